@@ -1,8 +1,9 @@
-const SHARED_UNITS = 1 << 19;
+/** Only what a page has touched takes memory. */
+const SHARED_UNITS = 1 << 23;
 
 /**
- * Makes a source of arrays for UTF-16 code units, which V8 reads much faster than it does a string's. Pages of common
- * size all get the same array, so its user must be done with one page before it starts on the next.
+ * Makes a source of arrays for UTF-16 code units, which V8 reads much faster than it does a string's. Pages of all but the
+ * largest size get the same array, so its user must be done with one page before it starts on the next.
  */
 export function unitsPool(): (length: number) => Uint16Array {
   const shared = new Uint16Array(SHARED_UNITS);

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { copyInto } from "../core/bytes.js";
 import type { EncodedDocument, IndexDocument, IndexWriter, Standing } from "../core/document.js";
 import { UserError } from "../core/errors.js";
 import type { IndexStore } from "./store.js";
@@ -33,9 +34,7 @@ class Message {
   #copy(text: string | Uint8Array): Uint8Array {
     const room = this.#buffer.subarray(this.size);
     if (3 * text.length > room.length) return Buffer.from(text);
-    if (typeof text === "string") return room.subarray(0, room.write(text));
-    room.set(text);
-    return room.subarray(0, text.length);
+    return typeof text === "string" ? room.subarray(0, room.write(text)) : copyInto(room, 0, text);
   }
 }
 

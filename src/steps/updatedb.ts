@@ -113,8 +113,8 @@ async function afterAttempts(context: Context, attempts: Sql, records: Sql): Pro
 /** The links in some of a segment's files. One split has its attempts too. */
 type Split = { readonly links: readonly string[]; readonly attempts: boolean };
 
-/** Files of links for each of a cluster's maps. One comes of up to 16 MB of rows. */
-const FILES_PER_MAP = 16;
+/** Files of links for each of a cluster's maps. One comes of up to 8 MB of rows. */
+const FILES_PER_MAP = 32;
 
 export const updateJob: Job<UpdateArgs, Split, "attempts" | "links" | "seeds", Receipt, void> = {
   module: import.meta.url,

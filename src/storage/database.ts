@@ -20,7 +20,7 @@ export const limitsFor = (memoryBytes: number, share = 1) => ({
 export const startDuckDb = (memoryBytes: number): Promise<DuckDBInstance> =>
   duckdb().DuckDBInstance.create(":memory:", {
     // What a large query has freed goes back to the system. By default that takes 512 MiB at once.
-    allocator_bulk_deallocation_flush_threshold: "64MiB",
+    allocator_bulk_deallocation_flush_threshold: "4MiB",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     enable_external_file_cache: "false",

@@ -6,7 +6,7 @@ import type { Columns } from "./table.js";
 import type { Workspace } from "./workspace.js";
 
 /** Bounds the memory that turning a spool into Parquet takes. */
-const PART_BYTES = 16 << 20;
+const PART_BYTES = 8 << 20;
 
 /** `crawl_parse` is spooled a page to a row, so that what its links share is spelled once. */
 const WITH_BULK: Partial<Record<SegmentTable, [Columns, bulkColumn: string]>> = {

@@ -1,4 +1,5 @@
 import { appendFileSync, rmSync } from "node:fs";
+import { copyInto } from "../core/bytes.js";
 import { identifier, joined, type Sql, sql, unglobbed } from "./sql.js";
 import { type Columns, noRows } from "./table.js";
 
@@ -77,8 +78,8 @@ export class Spool<Row> {
       return;
     }
     this.#buffer ??= Buffer.allocUnsafe(BUFFER_BYTES);
-    if (typeof part !== "string") this.#buffer.set(part, this.#held);
-    const length = typeof part === "string" ? this.#buffer.write(part, this.#held) : part.length;
+    const length =
+      typeof part === "string" ? this.#buffer.write(part, this.#held) : copyInto(this.#buffer, this.#held, part).length;
     this.#held += length;
     this.bytes += length;
   }

@@ -1,3 +1,5 @@
+import { copyInto } from "../../core/bytes.js";
+
 /**
  * Memory that two threads share and use again for each batch, so bytes cross between them without being cloned.
  * What does not fit gets memory of its own.
@@ -15,13 +17,10 @@ export class Arena {
   }
 
   /** The parts as one run of bytes, good until `clear`. */
-  join(parts: readonly Uint8Array[]): Uint8Array {
+  join(parts: readonly Uint8Array[]): Buffer {
     const start = this.#used;
     if (parts.reduce((sum, part) => sum + part.length, 0) > this.room) return Buffer.concat(parts);
-    for (const part of parts) {
-      this.#memory.set(part, this.#used);
-      this.#used += part.length;
-    }
+    for (const part of parts) this.#used += copyInto(this.#memory, this.#used, part).length;
     return this.#memory.subarray(start, this.#used);
   }
 

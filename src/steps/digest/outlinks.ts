@@ -16,88 +16,131 @@ import type { Target, Targets } from "./targets.js";
 const ANCHORS_PER_TARGET = 16;
 
 type Draft = { -readonly [Name in keyof Outlink]: Outlink[Name] };
+type LinkHooks = Pick<Hooks, "filterLink" | "scoreLink">;
 
 /** A page's links: filtered, gathered by target and anchor, and each with its share of the page's score. */
 export function outlinksOf(
-  { visit, response }: Answered,
+  answered: Answered,
   page: ParsedPage,
   targets: Targets,
   settings: Settings,
-  hooks: Pick<Hooks, "filterLink" | "scoreLink">,
+  hooks: LinkHooks,
 ): Leads {
-  const resolve = targets.resolverFor(visit.url, page.base);
-  const site = targets.siteOf(visit.url);
-  const source = { depth: visit.depth + 1, reach: response.reach, metadata: inherited(visit.metadata, settings) };
-  const linkTo = (url: string, anchor: string): Link => ({
-    url,
-    anchor,
-    source: visit.url,
-    depth: source.depth,
-    metadata: source.metadata,
-  });
-  const byTarget = new Map<Target, Draft[]>();
-  const links: Draft[] = [];
-  let kept = 0;
+  const { url } = answered.visit;
+  const outlinks = new Outlinks(answered, page, targets.siteOf(url), settings, hooks);
+  outlinks.gather(targets.resolverFor(url, page.base));
+  outlinks.followSeries();
+  return outlinks.leads();
+}
 
-  const add = (target: Target, text: string, count: number) => {
+class Outlinks {
+  readonly #visit: Visit;
+  /** What a new record of a target starts with. */
+  readonly #source: Pick<Visit, "depth" | "reach" | "metadata">;
+  readonly #byTarget = new Map<Target, Draft[]>();
+  readonly #links: Draft[] = [];
+  #seen = 0;
+  #kept = 0;
+
+  constructor(
+    { visit, response }: Answered,
+    private readonly page: ParsedPage,
+    private readonly site: string,
+    private readonly settings: Settings,
+    private readonly hooks: LinkHooks,
+  ) {
+    this.#visit = visit;
+    this.#source = { depth: visit.depth + 1, reach: response.reach, metadata: inherited(visit.metadata, settings) };
+  }
+
+  gather(resolve: (href: string) => Target | null): void {
+    const { url } = this.#visit;
+    for (const { href, anchor } of this.page.links) {
+      const target = resolve(href);
+      // As in Nutch, a link to the page itself counts only if it has a fragment.
+      if (target && (target.url !== url || href.includes("#"))) this.#add(target, anchor, 1);
+    }
+    const canonical = this.page.canonical === null ? null : resolve(this.page.canonical);
+    if (canonical && canonical.url !== url && !this.#byTarget.has(canonical)) this.#add(canonical, "", 0);
+  }
+
+  /** Hands the trap check's trail to the pages of this one's series, or ends a series that has run too long. */
+  followSeries(): void {
+    const { url, trail } = this.#visit;
+    const series = seriesOf(url);
+    const targets = [...this.#byTarget.keys()];
+    const siblings = targets.filter((target) => target.series === series && target.url !== url);
+    const leaving = () => targets.flatMap((target) => (target.series === series ? [] : target.url));
+    const chain = siblings.length > 0 && trailOf(url, this.page, leaving, trail);
+    if (!chain) return;
+    for (const draft of siblings.flatMap((target) => this.#byTarget.get(target) ?? [])) {
+      if (chain.steps >= this.settings.trapDepth) draft.rejected ??= "trap: an endless series of like pages";
+      if (draft.rejected === undefined) draft.trail = chain.trail;
+    }
+  }
+
+  leads(): Leads {
+    const { url, repeat } = this.#visit;
+    const visits: Visit[] = [];
+    this.#byTarget.forEach((drafts, target) => {
+      const score = this.#share(target, drafts);
+      if (score === undefined || target.announced) return;
+      target.announced = true;
+      const trail = drafts.find((draft) => draft.trail !== undefined)?.trail ?? null;
+      visits.push({ ...newVisit(target.url, { ...this.#source, score }), trail });
+    });
+    return { row: { source: url, kind: "link", repeat, ...this.#source, links: this.#links }, visits };
+  }
+
+  #add(target: Target, text: string, count: number): void {
+    const { settings, hooks } = this;
     const rejected =
       target.rejected ??
-      boundaryObjection(target, site, settings) ??
-      (hooks.filterLink.length > 0 ? ruleOnLink(linkTo(target.url, text), hooks) : undefined) ??
-      limitObjection(kept, settings);
-    if (rejected === undefined) kept += count;
-    let drafts = byTarget.get(target);
-    if (!drafts) {
-      drafts = [];
-      byTarget.set(target, drafts);
-    }
-    const anchor = target.url === visit.url ? "" : text.slice(0, settings.maxAnchorLength);
-    const isFull = drafts.length >= ANCHORS_PER_TARGET;
-    const twin = drafts.findLast((draft) => draft.rejected === rejected && (isFull || draft.anchor === anchor));
+      boundaryObjection(target, this.site, settings) ??
+      (hooks.filterLink.length > 0 ? ruleOnLink(this.#linkTo(target.url, text), hooks) : undefined) ??
+      limitObjection(this.#kept, settings);
+    this.#seen += count;
+    if (rejected === undefined) this.#kept += count;
+    const anchor = target.url === this.#visit.url ? "" : text.slice(0, settings.maxAnchorLength);
+    const drafts = this.#byTarget.get(target);
+    const twin = drafts && twinAmong(drafts, anchor, rejected);
     if (twin) {
       twin.count += count;
       return;
     }
-    const draft = { url: target.url, anchor, count, share: 0, rejected };
-    drafts.push(draft);
-    links.push(draft);
-  };
-
-  for (const { href, anchor } of page.links) {
-    const target = resolve(href);
-    // As in Nutch, a link to the page itself counts only if it has a fragment.
-    if (target && (target.url !== visit.url || href.includes("#"))) add(target, anchor, 1);
+    const draft = { url: target.url, anchor, count, share: 0, rejected, trail: undefined };
+    if (drafts) drafts.push(draft);
+    else this.#byTarget.set(target, [draft]);
+    this.#links.push(draft);
   }
-  const canonical = page.canonical === null ? null : resolve(page.canonical);
-  if (canonical && canonical.url !== visit.url && !byTarget.has(canonical)) add(canonical, "", 0);
 
-  const series = seriesOf(visit.url);
-  const isSibling = (target: Target) => target.series === series && target.url !== visit.url;
-  const all = [...byTarget.keys()];
-  const leaving = () => all.flatMap((target) => (target.series === series ? [] : target.url));
-  const chain = all.some(isSibling) ? trailOf(visit.url, page, leaving, visit.trail) : undefined;
-
-  const shares = settings.countRejectedLinks ? links.reduce((sum, { count }) => sum + count, 0) : kept;
-  const visits: Visit[] = [];
-  for (const [target, drafts] of byTarget) {
-    const trail = chain && isSibling(target) ? chain.trail : undefined;
-    const factor = target.site === site ? settings.internalLinkFactor : settings.externalLinkFactor;
-    const share = linkShare(visit.score, Math.max(shares, 1), factor);
+  /** Gives each link to a target its share. Returns their sum, or nothing if all are rejected. */
+  #share(target: Target, drafts: readonly Draft[]): number | undefined {
+    const { settings, hooks, page } = this;
+    const shares = settings.countRejectedLinks ? this.#seen : this.#kept;
+    const factor = target.site === this.site ? settings.internalLinkFactor : settings.externalLinkFactor;
+    const share = linkShare(this.#visit.score, Math.max(shares, 1), factor);
     let score: number | undefined;
     for (const draft of drafts) {
-      if (trail && chain && chain.steps >= settings.trapDepth)
-        draft.rejected ??= "trap: an endless series of like pages";
       if (draft.rejected !== undefined) continue;
       draft.share =
-        hooks.scoreLink.length > 0 ? inTurn(hooks.scoreLink, share, linkTo(draft.url, draft.anchor), page) : share;
-      draft.trail = trail;
+        hooks.scoreLink.length > 0
+          ? inTurn(hooks.scoreLink, share, this.#linkTo(draft.url, draft.anchor), page)
+          : share;
       score = (score ?? 0) + draft.share * draft.count;
     }
-    if (score === undefined || target.announced) continue;
-    target.announced = true;
-    visits.push({ ...newVisit(target.url, { ...source, score }), trail: trail ?? null });
+    return score;
   }
-  return { row: { source: visit.url, kind: "link", repeat: visit.repeat, ...source, links }, visits };
+
+  #linkTo(url: string, anchor: string): Link {
+    const { depth, metadata } = this.#source;
+    return { url, anchor, source: this.#visit.url, depth, metadata };
+  }
+}
+
+function twinAmong(drafts: readonly Draft[], anchor: string, rejected: string | undefined): Draft | undefined {
+  const isFull = drafts.length >= ANCHORS_PER_TARGET;
+  return drafts.findLast((draft) => draft.rejected === rejected && (isFull || draft.anchor === anchor));
 }
 
 export function boundaryObjection(target: Target, site: string, settings: Settings): string | undefined {

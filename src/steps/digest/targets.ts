@@ -6,6 +6,7 @@ import type { Hooks } from "../../plugins/hooks.js";
 import type { UrlContext } from "../../plugins/plugin.js";
 import { AS_LINK, ruleOn } from "../../plugins/url-rules.js";
 import { chosenRules, type UrlRules } from "../rulings.js";
+import { detached, HrefCache } from "./href-cache.js";
 
 /** Where links lead, after the URL rules. All links to one URL share one of these. */
 export interface Target {
@@ -22,12 +23,9 @@ export interface Target {
 const CAPACITY = 150_000;
 const ENTRY_LENGTH = 256;
 
-/** A string cut from a page keeps the whole page alive. */
-const detached = (text: string): string => Buffer.from(text).toString();
-
-/** Resolves, normalises and filters links. Pages of one folder share most of theirs, so each is worked out once. */
+/** Resolves, normalises and filters links. Pages of one site share most of theirs, so each is worked out once. */
 export class Targets {
-  readonly #byFolder = new Map<string, Map<string, Target | null>>();
+  readonly #byHref = new HrefCache<Target | null>();
   readonly #byUrl = new Map<string, Target>();
   readonly #rules: UrlRules;
   #entries = 0;
@@ -46,28 +44,17 @@ export class Targets {
   /** Gives the target of each link of one page, or null for such as `mailto:`. */
   resolverFor(pageUrl: string, base: string): (href: string) => Target | null {
     if (this.#entries > CAPACITY) {
-      this.#byFolder.clear();
+      this.#byHref.clear();
       this.#byUrl.clear();
       this.#entries = 0;
     }
     const scheme = pageUrl.slice(0, pageUrl.indexOf(":") + 1);
-    const query = base.search(/[?#]/);
-    const folder = scheme + base.slice(0, base.lastIndexOf("/", query < 0 ? base.length : query) + 1);
-    const shared = this.#byFolder.get(folder) ?? new Map<string, Target | null>();
-    if (shared.size === 0) this.#byFolder.set(detached(folder), shared);
-    const own = new Map<string, Target | null>();
-
-    return (written) => {
-      const href = withoutFragment(written);
-      const known = shared.get(href) ?? own.get(href);
-      if (known !== undefined) return known;
+    const resolve = this.#byHref.forPage(base, scheme, (href) => {
       const target = this.resolve(href, base, scheme, AS_LINK);
-      // These mean something else on each page of the folder.
-      if (/^[\0- ]*(https?:)?[\0- ]*(\?|$)/i.test(href)) own.set(href, target);
-      else shared.set(detached(href), target);
       this.#entries += Math.ceil(Math.max(href.length, target?.url.length ?? 0, 1) / ENTRY_LENGTH);
       return target;
-    };
+    });
+    return (written) => resolve(withoutFragment(written));
   }
 
   /** A page leads to the web and to its own scheme. So a web page can never lead to a `file:`. */

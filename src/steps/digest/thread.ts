@@ -31,7 +31,7 @@ export interface Breakdown {
 /** The memory of one batch under way. */
 const newSlot = () => ({
   input: new Arena(new SharedArrayBuffer(BATCH.bytes)),
-  output: new SharedArrayBuffer(2 * BATCH.bytes),
+  output: new SharedArrayBuffer(3 * BATCH.bytes),
 });
 
 /** A worker thread that digests answers in batches. */

@@ -1,6 +1,7 @@
 import { createHash, hash, randomUUID } from "node:crypto";
 import { crc32, gzipSync } from "node:zlib";
 import type { FetchResponse, HeaderList } from "../../core/exchange.js";
+import { originOf } from "../../core/url.js";
 import { VERSION } from "../../core/version.js";
 import { type Answered, requestUrlOf } from "../../core/visit.js";
 
@@ -18,25 +19,30 @@ export interface EncodedExchange {
   readonly responseLength: number;
 }
 
+type Join = (parts: readonly Uint8Array[]) => Buffer;
+
 export function encodeExchange(
   { visit, fetchedAt, responseMs, response }: Answered,
-  join: (parts: Uint8Array[]) => Uint8Array = Buffer.concat,
+  join: Join = Buffer.concat,
 ): EncodedExchange {
   const url = requestUrlOf(visit);
   const id = recordId();
   const common = { "WARC-Date": new Date(fetchedAt).toISOString(), "WARC-Target-URI": url };
-  const responseRecord = record([responseHead(response), response.body], {
-    "WARC-Type": "response",
-    "WARC-Record-ID": id,
-    ...common,
-    ...(response.address !== null && { "WARC-IP-Address": response.address }),
-    ...(response.truncated && { "WARC-Truncated": "length" }),
-    "WARC-Payload-Digest": `sha1:${base32(hash("sha1", response.body, "buffer"))}`,
-    "Content-Type": "application/http; msgtype=response",
-    [JOURNAL_FIELD]: JSON.stringify({ visit, responseMs, reach: response.reach }),
-  });
-  const target = url.slice(url.indexOf("/", url.indexOf("//") + 2));
-  const requestRecord = record([head(`GET ${target} HTTP/1.1`, response.requestHeaders)], {
+  const responseRecord = record(
+    [responseHead(response), response.body],
+    {
+      "WARC-Type": "response",
+      "WARC-Record-ID": id,
+      ...common,
+      ...(response.address !== null && { "WARC-IP-Address": response.address }),
+      ...(response.truncated && { "WARC-Truncated": "length" }),
+      "WARC-Payload-Digest": `sha1:${base32(hash("sha1", response.body, "buffer"))}`,
+      "Content-Type": "application/http; msgtype=response",
+      [JOURNAL_FIELD]: JSON.stringify({ visit, responseMs, reach: response.reach }),
+    },
+    join,
+  );
+  const requestRecord = record([requestHead(url, response.requestHeaders)], {
     "WARC-Type": "request",
     "WARC-Record-ID": recordId(),
     ...common,
@@ -64,7 +70,11 @@ export function encodeWarcInfo(fileName: string): Uint8Array {
 export const recordId = (): string => `<urn:uuid:${randomUUID()}>`;
 
 /** One uncompressed record. */
-export function record(block: readonly Uint8Array[], fields: Record<string, string>): Buffer {
+export function record(
+  block: readonly Uint8Array[],
+  fields: Record<string, string>,
+  join: Join = Buffer.concat,
+): Buffer {
   const digest = createHash("sha1");
   let length = 0;
   for (const part of block) {
@@ -74,21 +84,27 @@ export function record(block: readonly Uint8Array[], fields: Record<string, stri
   let header = "WARC/1.1\r\n";
   for (const name in fields) header += `${name}: ${fields[name]}\r\n`;
   header += `WARC-Block-Digest: sha1:${base32(digest.digest())}\r\nContent-Length: ${length}\r\n\r\n`;
-  return Buffer.concat([Buffer.from(header), ...block, END_OF_RECORD]);
+  return join([Buffer.from(header), ...block, END_OF_RECORD]);
 }
 
 function responseHead({ status, statusText, headers, body }: FetchResponse): Buffer {
-  const stored = headers
-    .filter(([name]) => !UNSTORED_HEADERS.has(name))
+  let head = line(`HTTP/1.1 ${status} ${statusText}`);
+  for (const [name, value] of headers) {
     // A cookie is a credential. That one was set is kept, since it tells a login round trip from a redirect loop.
-    .map(([name, value]) => [name, name === "set-cookie" ? "" : value] as const);
-  return head(`HTTP/1.1 ${status} ${statusText}`, [...stored, ["content-length", String(body.length)]]);
+    if (!UNSTORED_HEADERS.has(name)) head += field(name, name === "set-cookie" ? "" : value);
+  }
+  return Buffer.from(`${head}content-length: ${body.length}\r\n\r\n`, "latin1");
 }
 
-function head(firstLine: string, headers: HeaderList): Buffer {
-  const lines = [firstLine, ...headers.map(([name, value]) => `${name}: ${value}`)];
-  return Buffer.from(`${lines.map((line) => line.replace(/[\r\n]/g, " ")).join("\r\n")}\r\n\r\n`, "latin1");
+function requestHead(url: string, headers: HeaderList): Buffer {
+  let head = line(`GET ${url.slice(originOf(url).length)} HTTP/1.1`);
+  for (const [name, value] of headers) head += field(name, value);
+  return Buffer.from(`${head}\r\n`, "latin1");
 }
+
+const unbroken = (text: string): string => (/[\r\n]/.test(text) ? text.replace(/[\r\n]/g, " ") : text);
+const line = (text: string): string => `${unbroken(text)}\r\n`;
+const field = (name: string, value: string): string => `${unbroken(name)}: ${line(value)}`;
 
 /** Setting up a compressor costs more than a request's few hundred bytes are worth, so they go in as they are. */
 function storedGzip(bytes: Buffer): Buffer[] {
