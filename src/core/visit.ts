@@ -23,8 +23,26 @@ interface RedirectChain {
   readonly spelling?: string;
 }
 
+/** What a URL that has no record takes from where it was found. */
+export type Heritage = Pick<Visit, "depth" | "reach" | "metadata">;
+
+/** The pages that an answer links to. As columns, they cross between threads at a fraction of the cost of visits. */
+export interface Finds {
+  readonly heritage: Heritage;
+  readonly urls: string[];
+  readonly scores: number[];
+  readonly trails: (string | null)[];
+}
+
+/** What the fetcher may take up at once, after an answer. */
+export interface Onward {
+  /** A redirect's target, or an index's sitemaps. */
+  readonly visits: readonly Visit[];
+  readonly finds?: Finds;
+}
+
 /** A first visit to a URL that has no record yet. */
-export const newVisit = (url: string, from: Pick<Visit, "score" | "depth" | "reach" | "metadata">): Visit => ({
+export const newVisit = (url: string, from: Heritage & Pick<Visit, "score">): Visit => ({
   url,
   score: from.score,
   depth: from.depth,

@@ -1,5 +1,6 @@
 import type { FullDocument } from "../core/document.js";
 import type { Fields, FieldValue, ParsedPage } from "../core/page.js";
+import { MAX_SCORE } from "../core/scoring.js";
 import { shown } from "../core/shown.js";
 import type { HookName } from "./plugin.js";
 
@@ -26,8 +27,7 @@ const rejecting = answering('{ reject: "why" }', ({ reject }) => isText(reject))
 /** `isDraft && { reject }` gives false for nothing. */
 const rejection = (answer: unknown) => rejecting(answer === false ? undefined : answer);
 const text = answering("a string", isText);
-/** Scores are summed as float32, which must not overflow. */
-const score = answering("a number from 0 to 1e30", (answer) => isWithin(answer, 1e30));
+const score = answering("a number from 0 to 1e30", (answer) => isWithin(answer, MAX_SCORE));
 const timing = answering(
   "{ interval: seconds }",
   ({ interval, fetchTime = 0 }) => isWithin(interval, 2 ** 31 - 1) && isWithin(fetchTime, 8e15),

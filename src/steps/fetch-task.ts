@@ -1,5 +1,5 @@
 import type { Verdict } from "../core/attempt.js";
-import type { Answered, Fetched, Unanswered, Visit } from "../core/visit.js";
+import type { Answered, Fetched, Onward, Unanswered, Visit } from "../core/visit.js";
 import { type Context, count } from "../engines/context.js";
 import { CrawlDb } from "../storage/crawldb.js";
 import type { Segment } from "../storage/segment.js";
@@ -80,9 +80,9 @@ export class FetchTask {
       for (const [url, until] of this.share?.pauses ?? []) this.#frontier.fetcher.rememberPause(url, until);
       const { done, leads } = await this.#recover(journal);
       if (maxPages !== undefined) this.#frontier.fetcher.limitPages(maxPages - (this.context.counters.pages ?? 0));
-      for (const [from, { verdict, visits }] of leads) {
+      for (const [from, { verdict, visits, finds }] of leads) {
         const open = visits.filter(({ url, redirect }) => (done.get(url) ?? -1) <= (redirect?.at ?? -1));
-        this.#frontier.follow(from, verdict, await this.#wanted(from, open), this.#reaching);
+        this.#frontier.follow(from, verdict, await this.#wanted(from, { visits: open, finds }), this.#reaching);
       }
       for (const sitemap of sitemaps) this.#frontier.offerSitemap(sitemap);
       for (const page of sitemapsOf) this.#frontier.searchSitemaps(page);
@@ -148,9 +148,9 @@ export class FetchTask {
 
   async #store(journal: Journal, fetched: Fetched): Promise<void> {
     if (this.#frontier.leaves(fetched)) return;
-    const { verdict, visits } = await this.#record(fetched, journal);
+    const { verdict, ...onward } = await this.#record(fetched, journal);
     // With no wait between these two: a redirect back to a URL that is still held would be dropped.
-    this.#frontier.follow(fetched, verdict, await this.#wanted(fetched, visits), this.#reaching);
+    this.#frontier.follow(fetched, verdict, await this.#wanted(fetched, onward), this.#reaching);
     this.#frontier.fetcher.release(fetched, isPage(fetched, verdict));
   }
 
@@ -183,15 +183,14 @@ export class FetchTask {
     });
   }
 
-  /** The visits that are within reach, once the frontier is ready to be given them. */
-  async #wanted(from: Fetched, visits: readonly Visit[]): Promise<Visit[]> {
-    const follows = ({ url, sitemapLevel }: Visit) =>
-      sitemapLevel !== undefined || (this.share?.follows(from.visit.url, url) ?? true);
-    const wanted = visits.filter((visit) =>
-      visit.redirect ? follows(visit) : visit.sitemapLevel || visit.depth < this.#reaching.depth,
+  /** What is within reach, once the frontier is ready to be given it. */
+  async #wanted(from: Fetched, onward: Onward): Promise<Onward> {
+    const visits = onward.visits.filter(
+      ({ url, sitemapLevel }) => sitemapLevel !== undefined || (this.share?.follows(from.visit.url, url) ?? true),
     );
-    if (wanted.length > 0) await this.#frontier.prime((learn) => this.#knownUrls(learn));
-    return wanted;
+    const finds = onward.finds && onward.finds.heritage.depth < this.#reaching.depth ? onward.finds : undefined;
+    if (visits.length > 0 || finds?.urls.length) await this.#frontier.prime((learn) => this.#knownUrls(learn));
+    return { visits, finds };
   }
 
   #knownUrls(learn: (url: string) => void): Promise<void> {

@@ -4,7 +4,7 @@ import { headerOf } from "../core/exchange.js";
 import { TrapWatch } from "../core/trap-watch.js";
 import { hostOf, originOf } from "../core/url.js";
 import { UrlSieve } from "../core/url-sieve.js";
-import { type Fetched, newVisit, type Visit } from "../core/visit.js";
+import { type Fetched, newVisit, type Onward, type Visit } from "../core/visit.js";
 import type { Context } from "../engines/context.js";
 import { Fetcher } from "../fetch/fetcher.js";
 import { hostKeyOf } from "../fetch/host.js";
@@ -86,14 +86,16 @@ export class Frontier {
     if (reaching.depth === 0 || this.#hasRoomFor(visit.url)) this.#queue(visit, reaching);
   }
 
-  follow(from: Fetched, verdict: Verdict, visits: readonly Visit[], reaching: Reaching): void {
+  follow(from: Fetched, verdict: Verdict, { visits, finds }: Onward, reaching: Reaching): void {
     if (verdict.outcome === "redir_temp") remember(this.#bounced, from.visit.url);
+    finds?.urls.forEach((url, index) => {
+      if (!this.#hasRoomFor(url) || !this.#sieve.add(url)) return;
+      const visit = newVisit(url, { ...finds.heritage, score: finds.scores[index] ?? 0 });
+      this.#queue({ ...visit, trail: finds.trails[index] ?? null }, reaching);
+    });
     for (const visit of visits) {
-      if (visit.sitemapLevel !== undefined) this.offerSitemap(visit, allowanceFor(visit, from));
-      else if (visit.redirect) this.#followRedirect(from, visit, reaching);
-      else if (visit.depth < reaching.depth && this.#hasRoomFor(visit.url) && this.#sieve.add(visit.url)) {
-        this.#queue(visit, reaching);
-      }
+      if (visit.sitemapLevel === undefined) this.#followRedirect(from, visit, reaching);
+      else this.offerSitemap(visit, allowanceFor(visit, from));
     }
   }
 

@@ -9,7 +9,8 @@ import { type Sql, sql, unionOf } from "../storage/sql.js";
 import type { Receipt } from "../storage/stores/store.js";
 import { constantRow, hostIn } from "../storage/table.js";
 import type { RuleChoice } from "./rulings.js";
-import { SEED_COLUMNS, seedRows } from "./seeds/rows.js";
+import { SEED_COLUMNS } from "./seeds/batches.js";
+import { seedRows } from "./seeds/rows.js";
 import type { SeedSource } from "./seeds/sources.js";
 
 /** Both kinds of rule apply unless they are switched off. */
@@ -41,7 +42,6 @@ export function blankRecord({ settings }: Context, now: number, given: Record<st
 
 /** Of a URL that is listed twice, each value that is given counts. */
 export async function distinctSeeds(db: Database, seeds: Sql): Promise<Sql> {
-  // Reading long lists takes memory that a grouping in the same query would count on having.
   const lines = await db.materialize(seeds);
   const lots = (await db.count(sql`${lines} WHERE metadata IS NOT NULL`)) / METADATA_PER_LOT;
   const merge = (lot: Sql) => sql`

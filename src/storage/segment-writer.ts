@@ -1,7 +1,7 @@
 import { unpackLinks } from "./packed-links.js";
 import type { Segment } from "./segment.js";
 import { KEY_COLUMNS, LINK_SOURCE_COLUMNS, SEGMENT_TABLES, type SegmentTable } from "./segment-rows.js";
-import type { Spool } from "./spool.js";
+import type { Spelling, Spool } from "./spool.js";
 import type { Columns } from "./table.js";
 import type { Workspace } from "./workspace.js";
 
@@ -9,9 +9,9 @@ import type { Workspace } from "./workspace.js";
 const PART_BYTES = 8 << 20;
 
 /** `crawl_parse` is spooled a page to a row, so that what its links share is spelled once. */
-const WITH_BULK: Partial<Record<SegmentTable, [Columns, bulkColumn: string]>> = {
-  parse_text: [KEY_COLUMNS, "text"],
-  crawl_parse: [LINK_SOURCE_COLUMNS, "links"],
+const WITH_BULK: Partial<Record<SegmentTable, [Columns, Spelling]>> = {
+  parse_text: [KEY_COLUMNS, { bulk: "text" }],
+  crawl_parse: [LINK_SOURCE_COLUMNS, { bulk: "links" }],
 };
 
 /** Turns encoded rows into parts of a segment's tables, in the background, as they come. */
@@ -31,8 +31,8 @@ export class SegmentWriter {
    * LinkSource, and `bulk` its links from `packLinks`.
    */
   add(table: SegmentTable, row: string, bulk?: Uint8Array): void {
-    const [columns, bulkColumn] = WITH_BULK[table] ?? [SEGMENT_TABLES[table]];
-    const spool = this.#spools.get(table) ?? this.workspace.spool<unknown>(columns, bulkColumn);
+    const [columns, spelling] = WITH_BULK[table] ?? [SEGMENT_TABLES[table]];
+    const spool = this.#spools.get(table) ?? this.workspace.spool<unknown>(columns, spelling);
     this.#spools.set(table, spool);
     spool.addEncoded(row, bulk);
     if (spool.bytes >= PART_BYTES) this.#flush(table, spool);

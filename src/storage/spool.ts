@@ -16,9 +16,12 @@ export function encodeRow(row: unknown): string {
 }
 
 /**
- * Carries rows from JavaScript to DuckDB through a scratch file, so that they take no memory on the way.
- * If `bulkColumn` is named, each row has a long text there, which travels as UTF-8 and is spared JSON's escaping.
+ * How a spool's rows are spelled. With a `bulk` column, each row has a long text there, which travels as UTF-8 and is
+ * spared JSON's escaping. `tsv` is the cheapest, for cells that never hold a tab or a line break; an empty one is null.
  */
+export type Spelling = "json" | "tsv" | { readonly bulk: string };
+
+/** Carries rows from JavaScript to DuckDB through a scratch file, so that they take no memory on the way. */
 export class Spool<Row> {
   rows = 0;
   bytes = 0;
@@ -29,38 +32,43 @@ export class Spool<Row> {
   constructor(
     private readonly path: string,
     private readonly columns: Columns<Row>,
-    private readonly bulkColumn?: string,
+    private readonly spelling: Spelling = "json",
   ) {}
 
   add(row: Row, bulk?: Uint8Array): void {
     this.addEncoded(encodeRow(row), bulk);
   }
 
-  addEncoded(json: string, bulk?: Uint8Array): void {
+  /** Takes a row from `encodeRow`, or any number of lines of `tsv`. */
+  addEncoded(row: string, bulk?: Uint8Array): void {
     const start = this.bytes;
     if (bulk) {
-      this.#append(json + DELIMITER + QUOTE);
+      this.#append(row + DELIMITER + QUOTE);
       this.#append(withQuotesDoubled(bulk));
       this.#append(`${QUOTE}\n`);
-    } else this.#append(`${json}\n`);
+    } else this.#append(`${row}\n`);
     this.rows++;
     this.#longest = Math.max(this.#longest, this.bytes - start);
   }
 
   /** The rows added so far. */
   relation(): Sql {
-    const { columns, bulkColumn } = this;
-    if (this.rows === 0) return noRows(bulkColumn ? { ...columns, [bulkColumn]: "VARCHAR" } : columns);
+    const { columns, spelling } = this;
+    const hasBulk = typeof spelling === "object";
+    if (this.bytes === 0) return noRows(hasBulk ? { ...columns, [spelling.bulk]: "VARCHAR" } : columns);
     this.#write();
     const [path, size] = [unglobbed(this.path), this.#longest + BUFFER_BYTES];
-    if (bulkColumn) {
-      return sql`SELECT unnest(json_transform_strict(head, ${JSON.stringify(columns)})), bulk AS ${identifier(bulkColumn)}
+    const delimited = sql`new_line = '\\n', header = false, auto_detect = false, hive_partitioning = false, max_line_size = ${size}`;
+    if (hasBulk) {
+      return sql`SELECT unnest(json_transform_strict(head, ${JSON.stringify(columns)})), bulk AS ${identifier(spelling.bulk)}
         FROM read_csv(${path}, columns = {head: 'VARCHAR', bulk: 'VARCHAR'}, delim = ${DELIMITER}, quote = ${QUOTE},
-          escape = ${QUOTE}, new_line = '\\n', header = false, auto_detect = false, allow_quoted_nulls = false,
-          parallel = false, hive_partitioning = false, max_line_size = ${size}, buffer_size = ${2 * size})`;
+          escape = ${QUOTE}, allow_quoted_nulls = false, parallel = false, buffer_size = ${2 * size}, ${delimited})`;
     }
-    const types = Object.entries<string>(columns).map(([name, type]) => sql`${identifier(name)}: ${type}`);
-    return sql`FROM read_json(${path}, format = 'newline_delimited', columns = {${joined(types)}},
+    const types = joined(Object.entries<string>(columns).map(([name, type]) => sql`${identifier(name)}: ${type}`));
+    if (spelling === "tsv") {
+      return sql`FROM read_csv(${path}, columns = {${types}}, delim = ${"\t"}, quote = '', escape = '', ${delimited})`;
+    }
+    return sql`FROM read_json(${path}, format = 'newline_delimited', columns = {${types}},
       hive_partitioning = false, maximum_object_size = ${size})`;
   }
 

@@ -7,7 +7,7 @@ import { Database, limitsFor, startDuckDb } from "./database.js";
 import { absolute, isRemote, type Lease, pathIn, type Release } from "./files/files.js";
 import { filesFor } from "./files/files-for.js";
 import { Folder, type FolderKind } from "./folder.js";
-import { Spool } from "./spool.js";
+import { type Spelling, Spool } from "./spool.js";
 import { identifier, sql } from "./sql.js";
 import type { Columns } from "./table.js";
 import { noSuchFolder, refuseForeign } from "./wrong-folders.js";
@@ -96,8 +96,8 @@ export class Workspace {
     return thenClose(work(), () => limit(1));
   }
 
-  spool<Row>(columns: Columns<Row>, bulkColumn?: string): Spool<Row> {
-    const spool = new Spool(this.scratchFile("spool"), columns, bulkColumn);
+  spool<Row>(columns: Columns<Row>, spelling?: Spelling): Spool<Row> {
+    const spool = new Spool(this.scratchFile("spool"), columns, spelling);
     this.#spools.push(spool as Spool<unknown>);
     return spool;
   }

@@ -5,7 +5,7 @@ import type { ParsedPage } from "../../core/page.js";
 import { PageError } from "../../core/reasons.js";
 import { soft404Of } from "../../core/soft-404.js";
 import { type Likeness, likenessesOf, looseHashOf, textHashOf } from "../../core/traps.js";
-import { type Answered, requestUrlOf, type Visit } from "../../core/visit.js";
+import { type Answered, type Onward, requestUrlOf } from "../../core/visit.js";
 import { locationOf } from "../../fetch/protocol/headers.js";
 import { LazySource } from "../../parse/source.js";
 import { firstAnswer, type Hooks } from "../../plugins/hooks.js";
@@ -33,7 +33,7 @@ export interface DigestTask {
 }
 
 /** All that is made of one answer, in a form that is cheap to hand to the main thread. */
-export interface Digest {
+export interface Digest extends Onward {
   readonly exchange?: EncodedExchange;
   /** Before any parsing of a page. */
   readonly fetched: Verdict;
@@ -46,7 +46,6 @@ export interface Digest {
     readonly text?: Uint8Array;
   };
   readonly links?: { readonly source: string; readonly packed: Uint8Array };
-  readonly visits: readonly Visit[];
 }
 
 interface Reading {
@@ -87,6 +86,7 @@ export class Digester {
       parsed: isPage ? rowsOf(answered, reading, arena) : undefined,
       links: leads?.row.links.length ? linkRowsOf(leads, arena) : undefined,
       visits: leads?.visits ?? [],
+      finds: leads?.finds,
     };
   }
 

@@ -1,7 +1,5 @@
 import { isWeb, originOf } from "../../core/url.js";
 
-/** Links that start from the root of a site, or name their own. */
-const FROM_ROOT = /^(?:\/|https?:\/\/)/;
 /** Links that mean something else on each page of a folder. */
 const FROM_PAGE = /^[\0- ]*(?:https?:)?[\0- ]*(?:\?|$)/i;
 const UP = "../";
@@ -12,7 +10,7 @@ const LONGEST_CLIMBED = 2048;
 export const detached = (text: string): string => Buffer.from(text).toString();
 
 /**
- * Remembers what was made of links as they are written. Each is filed under the folder that it starts from, once its
+ * Remembers what was made of relative links as they are written. Each is filed under the folder that it starts from, once its
  * leading `../` are climbed, so that the menus of a whole site are worked out once.
  */
 export class HrefCache<Value extends object | null> {
@@ -32,7 +30,7 @@ export class HrefCache<Value extends object | null> {
     return (href) => {
       let ups = 0;
       while (ups < top && href.startsWith(UP, ups * UP.length)) ups++;
-      const level = ups === 0 && FROM_ROOT.test(href) ? top : ups;
+      const level = href.startsWith("/") ? top : ups;
       // The `./` that is left keeps the rest a path, whatever it starts with.
       const key = ups === 0 ? href : href.slice(ups * UP.length - "./".length);
       shelves[level] ??= this.#shelfOf(kind + folders[level]);

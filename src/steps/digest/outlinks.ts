@@ -4,7 +4,7 @@ import { MAX_DEPTH, type Metadata } from "../../core/record.js";
 import { linkShare } from "../../core/scoring.js";
 import { trailOf } from "../../core/traps.js";
 import { seriesOf } from "../../core/url-shapes.js";
-import { type Answered, newVisit, type Visit } from "../../core/visit.js";
+import type { Answered, Finds, Heritage, Visit } from "../../core/visit.js";
 import { type Hooks, inTurn } from "../../plugins/hooks.js";
 import type { Link } from "../../plugins/plugin.js";
 import { ruleOnLink } from "../../plugins/url-rules.js";
@@ -35,8 +35,7 @@ export function outlinksOf(
 
 class Outlinks {
   readonly #visit: Visit;
-  /** What a new record of a target starts with. */
-  readonly #source: Pick<Visit, "depth" | "reach" | "metadata">;
+  readonly #heritage: Heritage;
   readonly #byTarget = new Map<Target, Draft[]>();
   readonly #links: Draft[] = [];
   #seen = 0;
@@ -50,7 +49,7 @@ class Outlinks {
     private readonly hooks: LinkHooks,
   ) {
     this.#visit = visit;
-    this.#source = { depth: visit.depth + 1, reach: response.reach, metadata: inherited(visit.metadata, settings) };
+    this.#heritage = { depth: visit.depth + 1, reach: response.reach, metadata: inherited(visit.metadata, settings) };
   }
 
   gather(resolve: (href: string) => Target | null): void {
@@ -81,15 +80,16 @@ class Outlinks {
 
   leads(): Leads {
     const { url, repeat } = this.#visit;
-    const visits: Visit[] = [];
+    const finds: Finds = { heritage: this.#heritage, urls: [], scores: [], trails: [] };
     this.#byTarget.forEach((drafts, target) => {
       const score = this.#share(target, drafts);
       if (score === undefined || target.announced) return;
       target.announced = true;
-      const trail = drafts.find((draft) => draft.trail !== undefined)?.trail ?? null;
-      visits.push({ ...newVisit(target.url, { ...this.#source, score }), trail });
+      finds.urls.push(target.url);
+      finds.scores.push(score);
+      finds.trails.push(drafts.find(({ trail }) => trail !== undefined)?.trail ?? null);
     });
-    return { row: { source: url, kind: "link", repeat, ...this.#source, links: this.#links }, visits };
+    return { row: { source: url, kind: "link", repeat, ...this.#heritage, links: this.#links }, visits: [], finds };
   }
 
   #add(target: Target, text: string, count: number): void {
@@ -133,7 +133,7 @@ class Outlinks {
   }
 
   #linkTo(url: string, anchor: string): Link {
-    const { depth, metadata } = this.#source;
+    const { depth, metadata } = this.#heritage;
     return { url, anchor, source: this.#visit.url, depth, metadata };
   }
 }

@@ -1,6 +1,6 @@
 import { type Verdict, verdict } from "../../core/attempt.js";
 import { headerOf } from "../../core/exchange.js";
-import type { Answered, Fetched, Visit } from "../../core/visit.js";
+import type { Answered, Fetched, Onward } from "../../core/visit.js";
 import { type Context, count } from "../../engines/context.js";
 import type { Segment } from "../../storage/segment.js";
 import type { FetchRow, WarcPlace } from "../../storage/segment-rows.js";
@@ -9,10 +9,9 @@ import { encodeRow } from "../../storage/spool.js";
 import { openTrapWatch } from "../frontier.js";
 import type { Digest } from "./digester.js";
 
-export interface Recorded {
+export interface Recorded extends Onward {
   /** After parsing, if there was any. */
   readonly verdict: Verdict;
-  readonly visits: readonly Visit[];
 }
 
 /** Files what came of each request in its segment's tables. */
@@ -43,7 +42,7 @@ export class Recorder {
     count(this.context, "bytes", fetched.response?.body.length ?? 0);
   }
 
-  recordReading({ visit, fetchedAt }: Fetched, { fetched, parsed, links, visits }: Digest): Recorded {
+  recordReading({ visit, fetchedAt }: Fetched, { fetched, parsed, links, visits, finds }: Digest): Recorded {
     const trap =
       parsed?.textHash && this.context.keep(openTrapWatch).trapOf(visit, parsed.textHash, parsed.likenesses ?? []);
     if (trap) {
@@ -54,7 +53,7 @@ export class Recorder {
     if (parsed) this.writer.add("parse_data", parsed.data);
     if (parsed?.text) this.writer.add("parse_text", encodeRow({ url: visit.url, fetchedAt }), parsed.text);
     if (links) this.writer.add("crawl_parse", links.source, links.packed);
-    return { verdict: parsed?.verdict ?? fetched, visits };
+    return { verdict: parsed?.verdict ?? fetched, visits, finds };
   }
 }
 

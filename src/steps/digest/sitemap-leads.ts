@@ -1,7 +1,7 @@
 import type { Settings } from "../../config/settings.js";
 import { type Verdict, verdict } from "../../core/attempt.js";
 import { isWeb } from "../../core/url.js";
-import { type Answered, newVisit, type Visit } from "../../core/visit.js";
+import { type Answered, type Finds, newVisit, type Visit } from "../../core/visit.js";
 import { AS_LINK } from "../../plugins/url-rules.js";
 import type { Outlink } from "../../storage/segment-rows.js";
 import type { Leads } from "./leads.js";
@@ -32,6 +32,7 @@ export async function sitemapLeads(
   const source = { depth: visit.depth + 1, reach: response.reach, metadata: null };
   const links: Outlink[] = [];
   const visits: Visit[] = [];
+  const finds: Finds = { heritage: source, urls: [], scores: [], trails: [] };
 
   for (const { url, lastModified, priority, changeFrequency } of pages) {
     const target = targets.resolve(url, visit.url, "https:", AS_LINK);
@@ -41,7 +42,9 @@ export async function sitemapLeads(
     const share = settings.sitemapHints ? priority : Math.fround(visit.score / pages.length);
     const rejected = target.rejected ?? undefined;
     links.push({ url: target.url, anchor: "", count: 1, share, rejected, date: lastModified ?? 0, interval });
-    if (rejected === undefined) visits.push(newVisit(target.url, { ...source, score: share }));
+    if (rejected !== undefined) continue;
+    finds.urls.push(target.url);
+    finds.scores.push(share);
   }
 
   const sitemapLevel = (visit.sitemapLevel ?? 0) + 1;
@@ -52,7 +55,7 @@ export async function sitemapLeads(
       sitemapLevel,
     });
   }
-  return { row: { source: visit.url, kind: "sitemap", repeat: true, ...source, links }, visits };
+  return { row: { source: visit.url, kind: "sitemap", repeat: true, ...source, links }, visits, finds };
 }
 
 /** A seed that is no document may be a sitemap, given as the way in to its site. */

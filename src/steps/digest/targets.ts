@@ -49,12 +49,16 @@ export class Targets {
       this.#entries = 0;
     }
     const scheme = pageUrl.slice(0, pageUrl.indexOf(":") + 1);
-    const resolve = this.#byHref.forPage(base, scheme, (href) => {
+    const resolve = (href: string) => {
       const target = this.resolve(href, base, scheme, AS_LINK);
       this.#entries += Math.ceil(Math.max(href.length, target?.url.length ?? 0, 1) / ENTRY_LENGTH);
       return target;
-    });
-    return (written) => resolve(withoutFragment(written));
+    };
+    const resolveRelative = this.#byHref.forPage(base, scheme, resolve);
+    return (written) => {
+      const href = withoutFragment(written);
+      return isWeb(href) ? (this.#byUrl.get(href) ?? resolve(href)) : resolveRelative(href);
+    };
   }
 
   /** A page leads to the web and to its own scheme. So a web page can never lead to a `file:`. */

@@ -1,16 +1,10 @@
-import type { Metadata } from "../../core/record.js";
 import { AS_SEED, ruleOn } from "../../plugins/url-rules.js";
 import { encodeRow } from "../../storage/spool.js";
 import type { UrlRules } from "../rulings.js";
-import { type SeedLine, seedReader } from "./seed-lines.js";
+import { type Seed, type SeedLine, seedReader } from "./seed-lines.js";
 import { linesOf, type SeedSource } from "./sources.js";
 
-export interface SeedRow {
-  readonly url: string;
-  readonly score?: number;
-  readonly interval?: number;
-  readonly metadata?: Metadata;
-}
+export const SEED_COLUMNS = { url: "VARCHAR", score: "FLOAT", interval: "INTEGER", metadata: "JSON" };
 
 export interface SkippedLine {
   readonly line: number;
@@ -20,10 +14,8 @@ export interface SkippedLine {
 
 /** What some lines came to, in a form that is cheap to hand to the main thread. */
 export interface SeedBatch {
-  /** An encoded row of the `urls` that stand alone on their lines. That costs a tenth of a row for each. */
-  readonly list: string;
-  /** The encoded SeedRows of the others. */
-  readonly rows: readonly string[];
+  /** A line of tab-separated SEED_COLUMNS for each seed. */
+  readonly rows: string;
   readonly skipped: readonly SkippedLine[];
 }
 
@@ -40,7 +32,7 @@ export async function* seedBatches(source: SeedSource, rules: UrlRules, share: S
   let line = 0;
   let hasSeeds = false;
   for await (const lines of linesOf(source)) {
-    const [urls, rows, skipped] = [[] as string[], [] as string[], [] as SkippedLine[]];
+    const [rows, skipped] = [[] as string[], [] as SkippedLine[]];
     for (const text of lines) {
       const isOwn = Math.floor(line++ / LINES_PER_RUN) % share.of === share.index;
       // What stands before the first seed may be a heading, which tells every thread how to read the rest.
@@ -52,11 +44,12 @@ export async function* seedBatches(source: SeedSource, rules: UrlRules, share: S
         continue;
       }
       const { url, rejected } = ruleOn(seed.url, rules, AS_SEED);
-      const { score, interval, metadata } = seed;
       if (rejected !== null) skipped.push({ line, text: url, why: `is rejected (${rejected})` });
-      else if ((score ?? interval ?? metadata) === undefined) urls.push(url);
-      else rows.push(encodeRow({ url, score, interval, metadata } satisfies SeedRow));
+      else rows.push(url + cellsAfterUrl(seed));
     }
-    yield { list: encodeRow({ urls }), rows, skipped };
+    yield { rows: rows.join("\n"), skipped };
   }
 }
+
+const cellsAfterUrl = ({ score, interval, metadata }: Seed): string =>
+  `\t${score ?? ""}\t${interval ?? ""}\t${metadata ? encodeRow(metadata) : ""}`;

@@ -3,14 +3,12 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { type Context, count } from "../../engines/context.js";
-import { type Sql, sql, unionOf } from "../../storage/sql.js";
-import type { Columns } from "../../storage/table.js";
+import type { Sql } from "../../storage/sql.js";
 import { chosenRules, type RuleChoice } from "../rulings.js";
-import { type SeedBatch, type SeedRow, type SkippedLine, seedBatches } from "./batches.js";
+import { SEED_COLUMNS, type SeedBatch, type SkippedLine, seedBatches } from "./batches.js";
 import { type SeedSource, withStaged } from "./sources.js";
 import type { SeedWork } from "./worker.js";
 
-export const SEED_COLUMNS: Columns<SeedRow> = { url: "VARCHAR", score: "FLOAT", interval: "INTEGER", metadata: "JSON" };
 const WARNINGS_PER_SOURCE = 10;
 /** With less to do, a thread takes longer to start than it saves. */
 const BYTES_PER_THREAD = 4 << 20;
@@ -18,14 +16,12 @@ const MOST_THREADS = 4;
 
 /** A row for each usable line of a seed source. The others are reported and counted. */
 export async function seedRows(context: Context, args: RuleChoice, source: SeedSource): Promise<Sql> {
-  const rows = context.workspace.spool(SEED_COLUMNS);
-  const lists = context.workspace.spool({ urls: "VARCHAR[]" });
+  const rows = context.workspace.spool(SEED_COLUMNS, "tsv");
   let firstSkipped: SkippedLine[] = [];
   let skipped = 0;
   const choice = { normalize: args.normalize ?? true, filter: args.filter ?? true };
   const take = (batch: SeedBatch) => {
-    lists.addEncoded(batch.list);
-    for (const row of batch.rows) rows.addEncoded(row);
+    if (batch.rows !== "") rows.addEncoded(batch.rows);
     skipped += batch.skipped.length;
     firstSkipped = [...firstSkipped, ...batch.skipped].sort((a, b) => a.line - b.line).slice(0, WARNINGS_PER_SOURCE);
   };
@@ -33,7 +29,7 @@ export async function seedRows(context: Context, args: RuleChoice, source: SeedS
   for (const line of firstSkipped) context.warn(warningOf(source, line));
   if (skipped > WARNINGS_PER_SOURCE) context.warn(`${skipped - WARNINGS_PER_SOURCE} more lines are skipped.`);
   count(context, "rejectedSeeds", skipped);
-  return unionOf([rows.relation(), sql`SELECT unnest(urls) AS url FROM (${lists.relation()})`]);
+  return rows.relation();
 }
 
 function warningOf(source: SeedSource, { line, text, why }: SkippedLine): string {

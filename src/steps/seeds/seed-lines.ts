@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { UserError } from "../../core/errors.js";
 import type { Metadata } from "../../core/record.js";
 import { FIXED_INTERVAL } from "../../core/schedule.js";
+import { MAX_SCORE } from "../../core/scoring.js";
 
 export interface Seed {
   readonly url: URL;
@@ -16,8 +17,8 @@ export type SeedLine = Seed | string | undefined;
 
 export const HAS_SCHEME = /^([a-z][a-z\d+.-]*:\/\/|file:)/i;
 const BARE_HOST = /^(localhost|\[[\da-f:]+\]|[^\s/:@?#.,;|"]+(\.[^\s/:@?#.,;|"]+)+\.?|[\w-]+(?=:\d))(:\d+)?([/?#]|$)/i;
-/** A line that is a URL and nothing else, as most are. */
-const PLAIN_LINE = /^https?:\/\/[\w./~%:?=&+-]+$/;
+/** A line that starts with a URL and nothing else, as most do. */
+const PLAIN_LINE = /^https?:\/\/[\w./~%:?=&+-]+(?:$|\t)/;
 /** A URL parser would take `3.14` for an address. */
 const NUMBER_OR_DATE = /^\d+(\.\d+){1,2}\.?$/;
 /** Headings of a column of URLs, the likeliest first. */
@@ -26,11 +27,8 @@ const HEADINGS = [/^(\w+[ _-]?)?ur[il]s?$/i, /^(seed|link|address|(web ?)?site|d
 const BEFORE_PAIR = /\t| +\\t +|[ ,;](?=nutch\.[\w.]+=)|[ ,;](?=[\w.-]+=)(?<=nutch\.[\w.]+=[\d.]+.)/i;
 
 const [SCORE, INTERVAL, PINNED] = ["nutch.score", "nutch.fetchInterval", "nutch.fetchInterval.fixed"] as const;
-const NUMBER_KEYS: readonly string[] = [SCORE, INTERVAL, PINNED];
-
 /** Nutch's own keys are known in any case. Those of metadata stay as they are. */
-const keyOf = (written: string): string =>
-  NUMBER_KEYS.find((key) => key.toLowerCase() === written.toLowerCase()) ?? written;
+const NUMBER_KEYS = new Map([SCORE, INTERVAL, PINNED].map((key) => [key.toLowerCase(), key]));
 
 interface Table {
   readonly separator: string;
@@ -44,8 +42,8 @@ export function seedReader(name = ""): (line: string) => SeedLine {
   let table: Table | undefined;
   let hasSeeds = false;
   return (line) => {
-    const url = hasSeeds && !table && PLAIN_LINE.test(line) && URL.parse(line);
-    if (url) return { url };
+    const plain = hasSeeds && !table && plainSeed(line);
+    if (plain) return plain;
     if (/^[\s,;|"]*$/.test(line) || /^\s*(\/\/\s|"?#(?![\t;,]))/.test(line)) return undefined;
     const headed = hasSeeds ? undefined : tableHeadedBy(line);
     table = headed ?? table;
@@ -55,6 +53,14 @@ export function seedReader(name = ""): (line: string) => SeedLine {
     hasSeeds ||= typeof seed === "object";
     return seed;
   };
+}
+
+function plainSeed(line: string): SeedLine {
+  if (!PLAIN_LINE.test(line)) return undefined;
+  const tab = line.indexOf("\t");
+  const url = URL.parse(tab < 0 ? line : line.slice(0, tab));
+  if (!url) return undefined;
+  return tab < 0 ? { url } : withPairs(url, line.slice(tab + 1).split(BEFORE_PAIR));
 }
 
 /** Reads one line on its own, such as a URL that was typed. */
@@ -124,20 +130,25 @@ function columnOfUrl(cells: readonly string[]): number {
 }
 
 function withPairs(url: URL, cells: readonly string[]): SeedLine {
-  const entries = cells.flatMap((cell) => {
-    const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(cell.trim().replace(/^"(.*)"$/, "$1")) ?? [];
-    return key === undefined || HAS_SCHEME.test(key) ? [] : [[keyOf(key.trim()), value.trim()] as const];
-  });
-  const unreadable = entries.find(([key, value]) => NUMBER_KEYS.includes(key) && !/^\d*\.?\d+(e-?\d)?$/i.test(value));
-  if (unreadable) return `has ${unreadable.join("=")}, which is not a number`;
-  const { [SCORE]: score, [INTERVAL]: interval, [PINNED]: pinned, ...metadata } = Object.fromEntries(entries);
-  if (pinned !== undefined) metadata[FIXED_INTERVAL] = pinned;
-  const seconds = pinned ?? interval;
+  const numbers: Record<string, number> = {};
+  const metadata: [string, string][] = [];
+  for (const cell of cells) {
+    const pair = /^([^=]+)=(.*)$/s.exec(cell.trim().replace(/^"(.*)"$/, "$1"));
+    if (!pair?.[1] || HAS_SCHEME.test(pair[1])) continue;
+    const [written, value] = [pair[1].trim(), pair[2]?.trim() ?? ""];
+    const key = NUMBER_KEYS.get(written.toLowerCase());
+    if (key === undefined) metadata.push([written, value]);
+    else if (!/^\d*\.?\d+(e-?\d)?$/i.test(value)) return `has ${key}=${value}, which is not a number`;
+    else if (key === SCORE && Number(value) > MAX_SCORE) return `has ${key}=${value}, which is over ${MAX_SCORE}`;
+    else numbers[key] = Number(value);
+    if (key === PINNED) metadata.push([FIXED_INTERVAL, value]);
+  }
+  const seconds = numbers[PINNED] ?? numbers[INTERVAL];
   return {
     url,
-    score: score === undefined ? undefined : Number(score),
-    interval: seconds === undefined ? undefined : Math.min(Math.round(Number(seconds)), 2 ** 31 - 1),
-    metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
+    score: numbers[SCORE],
+    interval: seconds === undefined ? undefined : Math.min(Math.round(seconds), 2 ** 31 - 1),
+    metadata: metadata.length > 0 ? Object.fromEntries(metadata) : undefined,
   };
 }
 
