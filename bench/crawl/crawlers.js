@@ -4,6 +4,7 @@ import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { nuthatch } from "../support/commands.js";
+import { NUTCH_HOME } from "../support/nutch.js";
 
 const PEERS = fileURLToPath(new URL("peers", import.meta.url));
 const PYTHON = "/usr/bin/python3";
@@ -38,6 +39,12 @@ export const crawlers = {
       execFileSync("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd: PEERS, stdio: TO_STDERR });
     },
   },
+  ...(NUTCH_HOME && {
+    nutch: {
+      ...peer(process.execPath, "nutch-crawl.js"),
+      countKept: (out) => countLines(createReadStream(join(out, "indexed/nutch.csv"))),
+    },
+  }),
 };
 
 function peer(interpreter, script) {

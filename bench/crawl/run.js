@@ -1,4 +1,5 @@
-// Crawls the test web with Nuthatch, Scrapy and Crawlee, one after another, and compares them.
+// Crawls the test web with Nuthatch, Scrapy and Crawlee, one after another, and compares them. With NUTCH_HOME set,
+// Nutch crawls it too.
 //
 //   npm run bench -- [--web plain|distant|heavy] [--only nuthatch,scrapy] [--runs 3] [--hosts 1,5,6] [--save-pages folder]
 import { execFileSync, spawnSync } from "node:child_process";
@@ -96,7 +97,7 @@ function printFigures(runs) {
       requests,
       "HTML pages": pages,
       ...costColumns(cost),
-      [name === "nuthatch" ? "searchable" : "JSON lines"]: kept,
+      "pages kept": kept,
     })),
   );
   const ours = results.find(({ name }) => name === "nuthatch");

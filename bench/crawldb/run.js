@@ -3,12 +3,14 @@
 //   npm run bench:crawldb -- [--urls 100,2000000] [--runs 3] [--store url]
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { nuthatch, runNumbers, withScratchFolder } from "../support/commands.js";
 import { measure, medians } from "../support/measure.js";
+import { NUTCH_HOME, nutch as nutchIn } from "../support/nutch.js";
 import { costColumns, printTable } from "../support/table.js";
 import { urlOf, writeSeeds } from "./seeds.js";
 
@@ -27,18 +29,24 @@ const { values: options } = parseArgs({
     store: { type: "string" },
   },
 });
-const NUTCH_HOME = options.store ? undefined : process.env.NUTCH_HOME;
 if (!/^[1-9]\d+(,[1-9]\d+)*$/.test(options.urls)) throw new Error("--urls takes numbers from 10, such as 100,2000000.");
 
+/** Gives each core one of Nutch's maps and one of its reduces. */
+const evenTasks = (seeds) => ({
+  "mapreduce.input.fileinputformat.split.minsize": Math.ceil(statSync(seeds).size / availableParallelism()),
+  "mapreduce.job.reduces": availableParallelism(),
+});
+
 /** Both apply Nutch's default URL rules, which a conf folder without rule files stands for here. */
-function programsIn(folder) {
+function programsIn(folder, seeds) {
   const conf = join(folder, "conf");
   mkdirSync(conf);
   writeFileSync(join(conf, "nutch-site.xml"), "<configuration/>");
   const defined = Object.entries(PROPERTIES).map(([name, value]) => `-D${name}=${value}`);
   return {
     nuthatch: (name, ...args) => nuthatch(name, "--conf", conf, ...defined, ...args),
-    ...(NUTCH_HOME && { nutch: (name, ...args) => [join(NUTCH_HOME, "bin/nutch"), name, ...defined, ...args] }),
+    ...(NUTCH_HOME &&
+      !options.store && { nutch: nutchIn(join(folder, "nutch"), { ...PROPERTIES, ...evenTasks(seeds) }) }),
   };
 }
 
@@ -104,7 +112,7 @@ for (const size of options.urls.split(",").map(Number)) {
   await withScratchFolder(async (folder) => {
     const seeds = join(folder, "seeds.txt");
     await writeSeeds(seeds, size, pages);
-    const programs = Object.entries(programsIn(folder));
+    const programs = Object.entries(programsIn(folder, seeds));
     const results = Object.fromEntries(programs.map(([name]) => [name, []]));
     for (const _ of runNumbers(options.runs)) {
       for (const [name, program] of programs) {
