@@ -53,6 +53,13 @@ export interface Standing {
   readonly anchors: readonly { readonly text: string; readonly count: number }[];
 }
 
+export interface CommitOptions {
+  /** It is not sent to remote storage. */
+  readonly isInterim?: boolean;
+  /** A digest of all that the index is now in step with. */
+  readonly basis?: string;
+}
+
 /** Keeps an index in step with a crawl. Nothing shows to readers until `commit`. */
 export interface IndexWriter {
   /** The segments named by earlier commits. */
@@ -69,8 +76,10 @@ export interface IndexWriter {
   absorb(file: string): Promise<void>;
   /** Removes each document that was not ranked since the writer opened or last swept. Returns how many stay. */
   sweep(): Promise<number>;
-  /** Makes all changes durable, and adds `segments` to the applied ones. An interim one is not sent to remote storage. */
-  commit(segments: readonly string[], options?: { readonly isInterim?: boolean }): Promise<void>;
+  /** The number of pages, if nothing has changed since a commit named this `basis`. */
+  sizeIfSettled(basis: string): Promise<number | null>;
+  /** Makes all changes durable, and adds `segments` to the applied ones. */
+  commit(segments: readonly string[], options?: CommitOptions): Promise<void>;
   /** Drops what was not committed. */
   close(): Promise<void>;
 }

@@ -32,6 +32,9 @@ const SCHEMA = `
   INSERT INTO body (body, rank) VALUES ('hashsize', 8000000), ('automerge', 16), ('crisismerge', 32);
   PRAGMA user_version = ${FORMAT};`;
 
+/** Only spares the writer work, so an index is whole without it. */
+const WRITERS_NOTES = "CREATE TABLE IF NOT EXISTS basis (digest TEXT PRIMARY KEY);";
+
 export type Value = string | number | Uint8Array | null;
 
 /** A connection that prepares each statement once. */
@@ -125,7 +128,7 @@ export function openForWriting(dir: string): Database {
   db.exec(`PRAGMA busy_timeout = ${ORPHAN_TIMEOUT_MS}`);
   const exists = hasIndex(db, dir);
   db.exec("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA cache_size = -8000; PRAGMA temp_store = FILE");
-  if (!exists) db.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
+  db.exec(`BEGIN IMMEDIATE; ${exists ? "" : SCHEMA} ${WRITERS_NOTES} COMMIT`);
   return db;
 }
 

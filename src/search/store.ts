@@ -35,6 +35,8 @@ export class IndexStore {
   readonly #db: Database;
   #lastId: number;
   #lastCommittedId: number;
+  /** Pages or standings were given since the last commit, so its basis no longer holds. */
+  #isUnsettled = false;
 
   constructor(dir: string) {
     this.#db = openForWriting(dir);
@@ -54,6 +56,7 @@ export class IndexStore {
   /** Takes an array of `Standing` as JSON. */
   rank(standings: string): string[] {
     const db = this.#db;
+    this.#isUnsettled = true;
     db.exec("DELETE FROM batch");
     db.run(
       `INSERT INTO batch SELECT value ->> 'url', value ->> 'segment', value ->> 'score', value ->> 'inlinks',
@@ -91,6 +94,7 @@ export class IndexStore {
   }
 
   sweep(): number {
+    this.#isUnsettled = true;
     this.#db.exec(`
       DELETE FROM ranked WHERE url IN unranked;
       DELETE FROM unranked;
@@ -98,18 +102,25 @@ export class IndexStore {
       DELETE FROM pages WHERE id IN (SELECT id FROM retired);
       DELETE FROM standings WHERE url NOT IN ranked;
       DELETE FROM ranked`);
-    return this.#db.number("SELECT count(*) FROM pages");
+    return this.#size;
   }
 
-  commit(segments: readonly string[]): void {
+  sizeIfSettled(basis: string): number | null {
+    return !this.#isUnsettled && this.#db.get("SELECT 1 FROM basis WHERE digest = ?", basis) ? this.#size : null;
+  }
+
+  commit({ segments, basis }: { readonly segments: readonly string[]; readonly basis?: string }): void {
     const db = this.#db;
     const added = "SELECT id FROM pages CROSS JOIN standings USING (url) WHERE id > ?";
     db.run(`INSERT OR IGNORE INTO relabel ${added}`, this.#lastCommittedId);
     this.#removeRetired();
     this.#writeLabels();
     for (const name of segments) db.run("INSERT OR IGNORE INTO segments VALUES (?)", name);
+    if (this.#isUnsettled) db.exec("DELETE FROM basis");
+    if (basis !== undefined) db.run("INSERT OR IGNORE INTO basis VALUES (?)", basis);
     db.exec("COMMIT; BEGIN IMMEDIATE");
     this.#lastCommittedId = this.#lastId;
+    this.#isUnsettled = false;
   }
 
   /** Moves all that is committed from the log into the file. */
@@ -123,8 +134,13 @@ export class IndexStore {
     this.#db.close();
   }
 
+  get #size(): number {
+    return this.#db.number("SELECT count(*) FROM pages");
+  }
+
   #put(document: EncodedDocument): void {
     const db = this.#db;
+    this.#isUnsettled = true;
     const { url, type, language, date, fetchedAt, segment, signature, noarchive } = document;
     const content: Content = { ...document, fields: JSON.stringify(document.fields) };
     const values = CONTENT_KEYS.map((key) => content[key]);

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { copyInto } from "../core/bytes.js";
-import type { EncodedDocument, IndexDocument, IndexWriter, Standing } from "../core/document.js";
+import type { CommitOptions, EncodedDocument, IndexDocument, IndexWriter, Standing } from "../core/document.js";
 import { UserError } from "../core/errors.js";
 import type { IndexStore } from "./store.js";
 import type { Failure, Method, Reply } from "./writer-process.js";
@@ -102,8 +102,12 @@ class ProcessWriter implements IndexWriter {
     return this.#call("sweep");
   }
 
-  async commit(segments: readonly string[], { isInterim = false } = {}): Promise<void> {
-    await this.#call("commit", segments);
+  sizeIfSettled(basis: string): Promise<number | null> {
+    return this.#call("sizeIfSettled", basis);
+  }
+
+  async commit(segments: readonly string[], { isInterim, basis }: CommitOptions = {}): Promise<void> {
+    await this.#call("commit", { segments, basis });
     if (isInterim || !this.publish) return;
     await this.#call("checkpoint");
     await this.publish();

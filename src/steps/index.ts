@@ -23,6 +23,7 @@ import {
   type StandingSplit,
   standingRows,
   standingSplits,
+  standingsDigest,
   standingsOf,
 } from "./standings.js";
 
@@ -32,9 +33,15 @@ interface IndexArgs extends StandingArgs {
   readonly segments: readonly string[];
 }
 
+interface JobArgs extends IndexArgs {
+  readonly basis?: string;
+}
+
 interface Report {
   /** Every page has been through the present filters, if those are new. */
   readonly isRenewed: boolean;
+  /** The index has every page, so there is none to try again. */
+  readonly isWhole: boolean;
   /** From a cluster's task: the index of its partition, which has the standings of all its pages and the new texts. */
   readonly part?: string;
 }
@@ -43,16 +50,19 @@ type Name = "pages" | "links" | "held";
 
 const HELD_COLUMNS = { url: "VARCHAR", segment: "VARCHAR" };
 
-/** Returns the number of pages on which the filters came to a verdict. */
-async function putPages(context: Context, writer: IndexWriter, pages: Sql, args: IndexArgs): Promise<number> {
-  let judged = 0;
+const namesOf = ({ segments }: IndexArgs): string[] => segments.map((dir) => basename(dir));
+
+/** Counts the pages that went in, and those on which the filters came to a verdict. */
+async function putPages(context: Context, writer: IndexWriter, pages: Sql, args: IndexArgs) {
+  let [put, judged] = [0, 0];
   for await (const { kept, rejected } of filteredDocuments(context, pages, args.segments)) {
     await writer.put(kept);
     if (rejected.length > 0) await writer.unrank(rejected.map(({ url }) => url));
     count(context, "indexed", kept.length);
+    put += kept.length;
     judged += kept.length + rejected.length;
   }
-  return judged;
+  return { put, judged };
 }
 
 async function settle(context: Context, args: IndexArgs, writer: IndexWriter, rows: Rows<Name>): Promise<Report> {
@@ -72,8 +82,9 @@ async function settle(context: Context, args: IndexArgs, writer: IndexWriter, ro
   const isStale = filtersDigest(context) !== (await workspace.read(INDEX, args.index)).state.filters;
   const lacking = sql`FROM (${pages}) SEMI JOIN (${missing.relation()}) USING (url) ANTI JOIN (${rows.held}) USING (url, segment)`;
   const wanted = isStale ? pages : await db.materialize(lacking);
-  const judged = await putPages(context, writer, wanted, args);
-  return { isRenewed: isStale && judged === (await db.count(wanted)) };
+  const { put, judged } = await putPages(context, writer, wanted, args);
+  const all = await db.count(wanted);
+  return { isRenewed: isStale && judged === all, isWhole: put === all };
 }
 
 async function indexPart(context: Context, args: IndexArgs, rows: Rows<Name>, partition: number): Promise<Report> {
@@ -107,7 +118,7 @@ async function heldIn(context: Context, dir: string): Promise<Sql> {
 }
 
 /** Returns the number of pages in a settled index. A split of null is the index itself. */
-export const indexJob: Job<IndexArgs, StandingSplit | null, Name, Report, number> = {
+export const indexJob: Job<JobArgs, StandingSplit | null, Name, Report, number> = {
   module: import.meta.url,
   name: "indexJob",
   home: ({ index }) => index,
@@ -136,7 +147,7 @@ export const indexJob: Job<IndexArgs, StandingSplit | null, Name, Report, number
     const writer = await claimIndex(context, args.index);
     for (const { part } of reports) if (part) await takeOver(context, part, (path) => writer.absorb(path));
     const pages = await writer.sweep();
-    await writer.commit(args.segments.map((dir) => basename(dir)));
+    await writer.commit(namesOf(args), { basis: reports.every(({ isWhole }) => isWhole) ? args.basis : undefined });
     if (reports.every(({ isRenewed }) => isRenewed)) {
       const filters = filtersDigest(filtering(context, args));
       await (await context.workspace.claim(INDEX, args.index)).commit({ filters });
@@ -145,6 +156,20 @@ export const indexJob: Job<IndexArgs, StandingSplit | null, Name, Report, number
   },
 };
 
+/** All that a settled index depends on. Nothing where a plugin's scores may change unseen, or the tables are for tasks to read. */
+async function basisOf(context: Context, args: IndexArgs): Promise<string | undefined> {
+  if (!context.engine.isLocal || context.hooks().scorePage.length > 0) return undefined;
+  const standings = await context.workspace.within((inner) => standingsDigest(inner, args));
+  return `${filtersDigest(filtering(context, args))} ${standings}`;
+}
+
 /** Brings the search index in step with the CrawlDb. Each text is indexed once, and a settled index equals a rebuild. */
-export const index = (context: Context, args: IndexArgs): Promise<number> =>
-  context.engine.run(context, indexJob, args);
+export async function index(context: Context, args: IndexArgs): Promise<number> {
+  const basis = await basisOf(context, args);
+  if (basis !== undefined) {
+    const writer = await claimIndex(filtering(context, args), args.index);
+    const pages = await writer.sizeIfSettled(basis);
+    if (pages !== null) return writer.commit(namesOf(args), { basis }).then(() => pages);
+  }
+  return context.engine.run(context, indexJob, { ...args, basis });
+}

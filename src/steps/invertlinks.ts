@@ -4,6 +4,7 @@ import type { Context } from "../engines/context.js";
 import type { Job } from "../engines/job.js";
 import { Folder } from "../storage/folder.js";
 import { INLINK_COLUMNS, inlinksOf, LINKDB } from "../storage/linkdb.js";
+import { gathered } from "../storage/lots.js";
 import { Segment, timeOfSegment } from "../storage/segment.js";
 import { type Sql, sql } from "../storage/sql.js";
 import { distinctRows, hostIn, noRows } from "../storage/table.js";
@@ -72,11 +73,27 @@ export const invertJob: Job<InvertArgs, string | null, "links" | "readings", str
     return (await writeTablePart(new Folder(LINKDB, args.linkDb, LINKDB.initial), db, partition, kept)).file;
   },
 
-  async commit({ workspace }, args, files) {
-    const linkDb = await workspace.claim(LINKDB, args.linkDb);
-    await linkDb.commit({ files, applied: [...linkDb.state.applied, ...args.segments.map((dir) => basename(dir))] });
-  },
+  commit: ({ workspace }, args, files) => commitApplied(workspace, args, { files }),
 };
+
+async function commitApplied(workspace: Workspace, args: InvertArgs, change: { files?: readonly string[] } = {}) {
+  const linkDb = await workspace.claim(LINKDB, args.linkDb);
+  await linkDb.commit({ ...change, applied: [...linkDb.state.applied, ...args.segments.map((dir) => basename(dir))] });
+}
+
+/** Whether the segments bring any link or end any. Those of a recrawl that found nothing new do neither. */
+async function changeLinks(workspace: Workspace, args: InvertArgs): Promise<boolean> {
+  const db = await workspace.database();
+  const hasAny = async (rows: Sql) => (await db.count(sql`FROM (${rows}) LIMIT 1`)) > 0;
+  const sources: Sql[] = [];
+  for (const dir of args.segments) {
+    const { links, readings } = await linksIn(workspace, dir);
+    if (await hasAny(links)) return true;
+    sources.push(readings);
+  }
+  const known = await inlinksOf(await workspace.read(LINKDB, args.linkDb));
+  return hasAny(sql`FROM (${known}) SEMI JOIN (${await gathered(workspace, READING_COLUMNS, sources)}) USING (source)`);
+}
 
 /** Brings the LinkDb up to date with the parsed segments among these that it has not seen. Returns their number. */
 export async function invertLinks(context: Context, args: InvertArgs): Promise<number> {
@@ -86,6 +103,11 @@ export async function invertLinks(context: Context, args: InvertArgs): Promise<n
     if ((await Segment.read(context.workspace, dir)).state.stage === "parsed") segments.push(dir);
     else context.warn(`The segment ${dir} is not parsed, and is skipped.`);
   }
-  if (segments.length > 0) await context.engine.run(context, invertJob, { ...args, segments });
+  if (segments.length === 0) return 0;
+  const fresh = { ...args, segments };
+  const mayStand = context.engine.isLocal && applied.size > 0 && !args.normalize && !args.filter;
+  if (mayStand && !(await context.workspace.within((inner) => changeLinks(inner, fresh)))) {
+    await commitApplied(context.workspace, fresh);
+  } else await context.engine.run(context, invertJob, fresh);
   return segments.length;
 }

@@ -8,6 +8,7 @@ import { INLINK_COLUMNS, LINKDB } from "../storage/linkdb.js";
 import { groupedInLots } from "../storage/lots.js";
 import { type Sql, sql } from "../storage/sql.js";
 import { noRows, parquetRows } from "../storage/table.js";
+import type { Workspace } from "../storage/workspace.js";
 import { chosenRules, type RuleChoice } from "./rulings.js";
 
 export interface StandingArgs extends RuleChoice {
@@ -37,6 +38,20 @@ export async function standingSplits({ workspace, engine }: Context, args: Stand
   return [...partitions, ...groups.map((links) => ({ links }))];
 }
 
+/** The page that stands for a record's URL, if that is another. */
+const SHOWN_INSTEAD = sql`coalesce(duplicateOf, redirectTo)`;
+
+/** Changes whenever the pages that belong in an index, their copies or their standings may have. */
+export async function standingsDigest(workspace: Workspace, args: StandingArgs): Promise<string> {
+  const records = await (await CrawlDb.read(workspace, args.crawlDb)).scan();
+  const files = args.linkDb === undefined ? [] : (await workspace.read(LINKDB, args.linkDb)).state.files;
+  const facts = sql`concat_ws(' ', url, ${IS_INDEXABLE}, segment, score, ${SHOWN_INSTEAD})`;
+  const { digest } = await (await workspace.database()).one<{ digest: string | null }>(sql`
+    SELECT CAST(bit_xor(md5_number(${facts})) AS VARCHAR) AS digest FROM (${records})
+    WHERE ${IS_INDEXABLE} OR ${SHOWN_INSTEAD} IS NOT NULL`);
+  return [digest, ...files].join(" ");
+}
+
 /** Links to a duplicate or through a redirect count for the page that is shown. */
 export async function standingRows({ workspace }: Context, args: StandingArgs, split: StandingSplit) {
   const crawlDb = await CrawlDb.read(workspace, args.crawlDb);
@@ -47,7 +62,7 @@ export async function standingRows({ workspace }: Context, args: StandingArgs, s
   }
   const linkDb = await workspace.read(LINKDB, args.linkDb ?? "");
   const inlinks = parquetRows(await linkDb.stage(split.links), INLINK_COLUMNS);
-  const moved = sql`SELECT url, coalesce(duplicateOf, redirectTo) AS shown FROM (${await crawlDb.scan()}) WHERE shown IS NOT NULL`;
+  const moved = sql`SELECT url, ${SHOWN_INSTEAD} AS shown FROM (${await crawlDb.scan()}) WHERE shown IS NOT NULL`;
   const links = sql`SELECT coalesce(shown, url) AS url, source, anchor FROM (${inlinks}) LEFT JOIN (${moved}) USING (url)`;
   return { ...NO_STANDINGS, links, records: undefined };
 }

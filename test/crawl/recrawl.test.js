@@ -93,3 +93,29 @@ test("after years unchanged, gone or failing, the next fetch still lies in the f
     }
   }
 });
+
+test("a recrawl leaves the links alone while nothing changes, and still sees a page that goes", async (t) => {
+  const tagged =
+    (body) =>
+    ({ headers }) =>
+      headers["if-none-match"] ? { status: 304 } : { headers: { etag: '"1"' }, body };
+  const site = await serve(t, {
+    "/": tagged(otter("Home", links("/child", "/leaf", "/missing"))),
+    "/child": tagged(otter("Child", "<a href=/leaf>kingfisher</a>")),
+    "/leaf": tagged(otter("Leaf")),
+  });
+  const nuthatch = crawler(t);
+  const linkFiles = () => nuthatch.files().flatMap(({ path }) => (/linkdb.*parquet$/.test(path) ? path : []));
+  await nuthatch.crawl(site.url());
+  const first = linkFiles();
+  assert.equal(first.length, 1);
+
+  assert.match(await nuthatch.crawl("--refresh"), /3 unchanged.*3 pages searchable/s);
+  assert.deepEqual(linkFiles(), first);
+  assert.deepEqual(await nuthatch.hits("kingfisher"), ["/child", "/leaf"]);
+
+  site.routes["/child"] = { status: 404 };
+  await nuthatch.crawl("--refresh");
+  assert.deepEqual(await nuthatch.hits("kingfisher"), []);
+  assert.deepEqual(await nuthatch.hits("otter"), ["/", "/leaf"]);
+});

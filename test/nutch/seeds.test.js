@@ -6,6 +6,7 @@ import { seedReader } from "../../dist/steps/seeds/seed-lines.js";
 import { workspace } from "../support/command.js";
 
 const [A, B] = ["https://example.org/a", "https://example.com/"];
+const HUGE = "9".repeat(40);
 
 /** The URL of each seed, and the complaint about each line that is not one. */
 const read = (name, ...lines) => lines.map(seedReader(name)).flatMap((seed) => seed?.url?.href ?? seed ?? []);
@@ -26,6 +27,12 @@ for (const [form, name, lines, expected = [A, B]] of [
   ["two URLs on a line", "s.txt", [`${A} ${B}`, `${A},${B}`], Array(2).fill("is not one URL alone")],
   ["another encoding", "s.txt", [`${A}\ufffd`], ["is not UTF-8 text"]],
   ["a score that is no number", "s.txt", [`${A}\tnutch.score=2,5`], ["has nutch.score=2,5, which is not a number"]],
+  [
+    "a score beyond any sum",
+    "s.txt",
+    [A, `${B}\tnutch.score=${HUGE}`],
+    [A, `has nutch.score=${HUGE}, which is over 1e+30`],
+  ],
 ]) {
   test(`a seed list with ${form}`, () => assert.deepEqual(read(name, ...lines), expected));
 }
@@ -57,4 +64,16 @@ test("inject reads files as Windows saves them, under rules saved likewise, and 
   assert.match(stderr, /one\.txt, line 3: .* is rejected .*regex-urlfilter\.txt, line 1/);
   assert.match(stderr, /starts with a space has no effect: .*regex-urlfilter\.txt, line 2/);
   assert.deepEqual((await ok("readdb", "crawl/crawldb", "-dump")).stdout.match(/^http\S+/gm), [B, A]);
+});
+
+test("inject keeps a seed's metadata as it was typed", async (t) => {
+  const { cwd, ok } = workspace(t);
+  const note = `"a" \\N, 'b';\\t\x01é`;
+  writeFileSync(join(cwd, "seeds.txt"), `${A}\n${B}\tnutch.score=2.5\tnote=${note}\tnutch.fetchInterval=60\n`);
+  await ok("inject", "crawl/crawldb", "seeds.txt");
+  const { stdout } = await ok("sql", "SELECT url, score, intervalSeconds, metadata FROM urls ORDER BY url", "--json");
+  assert.deepEqual(JSON.parse(stdout), [
+    { url: B, score: 2.5, intervalSeconds: 60, metadata: { note } },
+    { url: A, score: 1, intervalSeconds: 30 * 86_400, metadata: null },
+  ]);
 });

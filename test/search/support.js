@@ -44,7 +44,7 @@ export function indexed(t, pages) {
   const store = new IndexStore(dir);
   store.put(pages.map((page) => ({ ...page, text: Buffer.from(page.text) })));
   store.rank(JSON.stringify(pages.map(standing)));
-  store.commit([...new Set(pages.map(({ segment }) => segment))]);
+  store.commit({ segments: [...new Set(pages.map(({ segment }) => segment))] });
   store.close();
   return dir;
 }

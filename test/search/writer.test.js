@@ -170,3 +170,17 @@ test("a missing, damaged or newer index is refused by name", async (t) => {
   assert.throws(() => openSearcher(newer), refusal(/has format 99/));
   await assert.rejects(writerIn(t, newer).appliedSegments(), refusal(/has format 99/));
 });
+
+test("a commit's basis holds until the index is changed", async (t) => {
+  const writer = writerIn(t, scratch(t));
+  const heron = page("a", "heron");
+  for (const change of [() => writer.put([heron]), () => writer.rank([standing(heron)])]) {
+    await writer.put([heron]);
+    await writer.commit([], { basis: "one" });
+    await writer.commit([], { isInterim: true });
+    assert.deepEqual([await writer.sizeIfSettled("one"), await writer.sizeIfSettled("two")], [1, null]);
+    await change();
+    await writer.commit([], { isInterim: true });
+    assert.equal(await writer.sizeIfSettled("one"), null);
+  }
+});

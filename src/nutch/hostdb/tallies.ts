@@ -60,10 +60,12 @@ export function fieldStatisticsOf(records: Sql, properties: Properties): Sql {
 
 /** For each host, the number of `inlinks` from every host and of `outlinks` to it. `links` has `source` and `target`. */
 export function hostLinksOf(links: Sql): Sql {
-  const by = (near: Sql, far: Sql) =>
-    sql`SELECT ${hostIn(near)} AS host, ${hostIn(far)} AS key, count(*) AS value FROM (${links}) GROUP BY ALL`;
-  return sql`FROM (${objectsOf(by(sql`target`, sql`source`), sql`inlinks`)})
-    FULL JOIN (${objectsOf(by(sql`source`, sql`target`), sql`outlinks`)}) USING (host)`;
+  const by = (near: Sql, far: Sql) => sql`SELECT ${near} AS host, ${far} AS key, value FROM pairs`;
+  return sql`
+    WITH pairs AS MATERIALIZED (
+      SELECT ${hostIn(sql`source`)} AS giver, ${hostIn(sql`target`)} AS taker, count(*) AS value FROM (${links}) GROUP BY ALL)
+    FROM (${objectsOf(by(sql`taker`, sql`giver`), sql`inlinks`)})
+      FULL JOIN (${objectsOf(by(sql`giver`, sql`taker`), sql`outlinks`)}) USING (host)`;
 }
 
 const objectsOf = (pairs: Sql, name: Sql): Sql =>

@@ -1,6 +1,6 @@
 import type { Context } from "../../engines/context.js";
 import { openSnapshot } from "../../steps/inspect/snapshot.js";
-import { viewsOf } from "../../steps/inspect/views.js";
+import { standingLinks } from "../../steps/inspect/views.js";
 import { PACE_KEYS } from "../../steps/paces.js";
 import { chosenRules, type RuleChoice, rulingsOn } from "../../steps/rulings.js";
 import type { SeedSource } from "../../steps/seeds/sources.js";
@@ -35,7 +35,7 @@ export async function updateHostDb(context: Context, args: HostUpdate, propertie
   return rewriteHosts(workspace, args.hostDb, async (old) => {
     let hosts = sql`SELECT DISTINCT ON (host) * FROM (${await underRules(context, withListed(old, listed), args)}) ORDER BY host, lastCheck DESC`;
     if (records) hosts = withCounts(hosts, await underRules(context, records, args), properties);
-    if (args.linksOf) hosts = withLinks(hosts, viewsOf(await openSnapshot(workspace, args.linksOf)).links);
+    if (args.linksOf) hosts = withLinks(hosts, standingLinks(await openSnapshot(workspace, args.linksOf)));
     if (args.urlLimit !== undefined) hosts = sql`FROM (${hosts}) WHERE ${URLS} >= ${args.urlLimit} OR ${HAS_PACE}`;
     return afterNameChecks(context, await db.materialize(hosts), args, properties);
   });

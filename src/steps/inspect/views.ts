@@ -40,8 +40,8 @@ export const pagesOf = (snapshot: Snapshot): Sql => sql`
   FROM (${copiesOf(snapshot, sql`FROM (${snapshot.records}) WHERE ${IS_INDEXABLE}`)})
     JOIN (${snapshot.tables.parse_text}) USING (url, segment, fetchedAt)`;
 
-/** The links of each page's current copy, the redirects that still stand, and each sitemap as last read. */
-function linksOf({ records, tables }: Snapshot, isWanted = sql`true`): Sql {
+/** The links of each page's current copy, the redirects that still stand, and each sitemap as last read. Some may repeat. */
+export function standingLinks({ records, tables }: Snapshot, isWanted = sql`true`): Sql {
   const standing = sql`
     SELECT url AS source, segment, 'link' AS kind FROM (${records})
     UNION ALL
@@ -49,11 +49,11 @@ function linksOf({ records, tables }: Snapshot, isWanted = sql`true`): Sql {
     WHERE if(sitemap, outcome = 'success', url IN (SELECT url FROM (${records}) WHERE redirectTo IS NOT NULL))
     QUALIFY row_number() OVER (PARTITION BY url, sitemap ORDER BY segment DESC) = 1`;
   const found = sql`FROM (SELECT *, url AS target FROM (${tables.crawl_parse})) WHERE ${isWanted}`;
-  return distinctRows(
-    sql`source, target, anchor, kind, count, rejected`,
-    sql`FROM (${found}) SEMI JOIN (${standing}) USING (source, segment, kind)`,
-  );
+  return sql`FROM (${found}) SEMI JOIN (${standing}) USING (source, segment, kind)`;
 }
+
+const linksOf = (snapshot: Snapshot, isWanted?: Sql): Sql =>
+  distinctRows(sql`source, target, anchor, kind, count, rejected`, standingLinks(snapshot, isWanted));
 
 /** The `links` that have one of `urls` at this end. A join with the whole view would sort out every link first. */
 export const linksAt = (snapshot: Snapshot, end: LinkEnd, urls: Sql): Sql =>
