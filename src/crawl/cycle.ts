@@ -72,6 +72,7 @@ export async function runCycle(
   if (digest !== (crawlDb.state.parsers?.digest ?? null))
     await crawlDb.commit([], { parsers: { digest, since: Date.now() } });
 
+  await (await workspace.database()).freeEagerly();
   const done = await workspace.withShare("memory_limit", MEMORY_WHILE_FETCHING, () =>
     new Rounds(context, crawlDb, layout, scope).run(),
   );

@@ -20,7 +20,7 @@ export const limitsFor = (memoryBytes: number, share = 1) => ({
 export const startDuckDb = (memoryBytes: number): Promise<DuckDBInstance> =>
   duckdb().DuckDBInstance.create(":memory:", {
     // What a large query has freed goes back to the system. By default that takes 512 MiB at once.
-    allocator_bulk_deallocation_flush_threshold: "4MiB",
+    allocator_bulk_deallocation_flush_threshold: "64MiB",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     enable_external_file_cache: "false",
@@ -89,6 +89,11 @@ export class Database {
   async writeParquet(relation: Sql, path: string, ...more: Sql[]): Promise<number> {
     const options = joined([sql`FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, USE_TMP_FILE false`, ...more]);
     return (await this.#connection.run(sql`COPY (${relation}) TO ${path} (${options})`.text)).rowsChanged;
+  }
+
+  /** From now on even small queries, on any connection, give their memory back at once. That slows large ones a little. */
+  freeEagerly(): Promise<void> {
+    return this.run(sql`SET allocator_bulk_deallocation_flush_threshold = '4MiB'`);
   }
 
   /** Makes the running statement fail. */
