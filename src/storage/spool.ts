@@ -55,7 +55,7 @@ export class Spool<Row> {
   relation(): Sql {
     const { columns, spelling } = this;
     const hasBulk = typeof spelling === "object";
-    if (this.bytes === 0) return noRows(hasBulk ? { ...columns, [spelling.bulk]: "VARCHAR" } : columns);
+    if (this.rows === 0) return noRows(hasBulk ? { ...columns, [spelling.bulk]: "VARCHAR" } : columns);
     this.#write();
     const [path, size] = [unglobbed(this.path), this.#longest + BUFFER_BYTES];
     const delimited = sql`new_line = '\\n', header = false, auto_detect = false, hive_partitioning = false, max_line_size = ${size}`;

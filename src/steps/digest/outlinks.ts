@@ -38,7 +38,6 @@ class Outlinks {
   readonly #heritage: Heritage;
   readonly #byTarget = new Map<Target, Draft[]>();
   readonly #links: Draft[] = [];
-  #seen = 0;
   #kept = 0;
 
   constructor(
@@ -80,9 +79,12 @@ class Outlinks {
 
   leads(): Leads {
     const { url, repeat } = this.#visit;
+    const shares = this.settings.countRejectedLinks
+      ? this.#links.reduce((sum, { count }) => sum + count, 0)
+      : this.#kept;
     const finds: Finds = { heritage: this.#heritage, urls: [], scores: [], trails: [] };
     this.#byTarget.forEach((drafts, target) => {
-      const score = this.#share(target, drafts);
+      const score = this.#share(target, drafts, shares);
       if (score === undefined || target.announced) return;
       target.announced = true;
       finds.urls.push(target.url);
@@ -99,7 +101,6 @@ class Outlinks {
       boundaryObjection(target, this.site, settings) ??
       (hooks.filterLink.length > 0 ? ruleOnLink(this.#linkTo(target.url, text), hooks) : undefined) ??
       limitObjection(this.#kept, settings);
-    this.#seen += count;
     if (rejected === undefined) this.#kept += count;
     const anchor = target.url === this.#visit.url ? "" : text.slice(0, settings.maxAnchorLength);
     const drafts = this.#byTarget.get(target);
@@ -115,9 +116,8 @@ class Outlinks {
   }
 
   /** Gives each link to a target its share. Returns their sum, or nothing if all are rejected. */
-  #share(target: Target, drafts: readonly Draft[]): number | undefined {
+  #share(target: Target, drafts: readonly Draft[], shares: number): number | undefined {
     const { settings, hooks, page } = this;
-    const shares = settings.countRejectedLinks ? this.#seen : this.#kept;
     const factor = target.site === this.site ? settings.internalLinkFactor : settings.externalLinkFactor;
     const share = linkShare(this.#visit.score, Math.max(shares, 1), factor);
     let score: number | undefined;

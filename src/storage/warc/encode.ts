@@ -42,7 +42,8 @@ export function encodeExchange(
     },
     join,
   );
-  const requestRecord = record([requestHead(url, response.requestHeaders)], {
+  const target = url.slice(originOf(url).length);
+  const requestRecord = record([head(`GET ${target} HTTP/1.1`, response.requestHeaders)], {
     "WARC-Type": "request",
     "WARC-Record-ID": recordId(),
     ...common,
@@ -88,23 +89,17 @@ export function record(
 }
 
 function responseHead({ status, statusText, headers, body }: FetchResponse): Buffer {
-  let head = line(`HTTP/1.1 ${status} ${statusText}`);
-  for (const [name, value] of headers) {
+  const stored = headers
+    .filter(([name]) => !UNSTORED_HEADERS.has(name))
     // A cookie is a credential. That one was set is kept, since it tells a login round trip from a redirect loop.
-    if (!UNSTORED_HEADERS.has(name)) head += field(name, name === "set-cookie" ? "" : value);
-  }
-  return Buffer.from(`${head}content-length: ${body.length}\r\n\r\n`, "latin1");
+    .map(([name, value]) => [name, name === "set-cookie" ? "" : value] as const);
+  return head(`HTTP/1.1 ${status} ${statusText}`, [...stored, ["content-length", String(body.length)]]);
 }
 
-function requestHead(url: string, headers: HeaderList): Buffer {
-  let head = line(`GET ${url.slice(originOf(url).length)} HTTP/1.1`);
-  for (const [name, value] of headers) head += field(name, value);
-  return Buffer.from(`${head}\r\n`, "latin1");
+function head(firstLine: string, headers: HeaderList): Buffer {
+  const lines = [firstLine, ...headers.map(([name, value]) => `${name}: ${value}`)];
+  return Buffer.from(`${lines.map((line) => line.replace(/[\r\n]/g, " ")).join("\r\n")}\r\n\r\n`, "latin1");
 }
-
-const unbroken = (text: string): string => (/[\r\n]/.test(text) ? text.replace(/[\r\n]/g, " ") : text);
-const line = (text: string): string => `${unbroken(text)}\r\n`;
-const field = (name: string, value: string): string => `${unbroken(name)}: ${line(value)}`;
 
 /** Setting up a compressor costs more than a request's few hundred bytes are worth, so they go in as they are. */
 function storedGzip(bytes: Buffer): Buffer[] {
